@@ -7,11 +7,12 @@ long-tailed covariate such as income cannot throw them.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy.special import ndtri
 
-from ipwlab.core.arrays import Array, Positions
+from ipwlab.core.arrays import Array, Mask, Positions
 from ipwlab.core.basis import blocks
 
 GRID = np.linspace(-3, 3, 2048)  # the normal scores at which the splines are tabulated
@@ -33,13 +34,24 @@ class Features:
     def normal_scores(self, rows: Positions) -> Array:
         return GRID.take(self.place.take(rows, axis=1))
 
-    def expand(self, rows: Positions, fence: tuple[Array, Array]) -> Array:
-        """A constant, lines, normal scores, splines, products and learnt terms, for some rows."""
-        lines, place = np.clip(self.x.take(rows, axis=1), *fence), self.place.take(rows, axis=1)
-        splines = [_splines().take(place[j], axis=1) for j in self.curves]
-        z, (first, second), constant = GRID.take(place), self.pairs, np.ones((1, len(rows)))
-        terms = constant, lines, z[self.curves], *splines, z[first] * z[second], self.learnt(z)
-        return np.concatenate(terms)
+    def columns(self, wanted: Mask, fence: tuple[Array, Array]) -> Callable[[Positions], Array]:
+        """What makes the wanted columns for some rows, in the order of `terms`."""
+        k, bends, width = len(self.x), len(self.curves), len(_splines())
+        ends = list(accumulate([1, k, bends, bends * width, self.pairs.shape[1]]))
+        linear, normal, curved, paired = (wanted[a:b] for a, b in pairwise(ends))
+        (first, second), learnt = self.pairs[:, paired], wanted[ends[-1] :]
+        low, high, scored = fence[0][linear], fence[1][linear], self.curves[normal]
+        bent = self.curves[curved[::width]].tolist()  # a spline is wanted whole, or not at all
+
+        def make(rows: Positions) -> Array:
+            place, constant = self.place.take(rows, axis=1), np.ones((int(wanted[0]), len(rows)))
+            lines = self.x.take(rows, axis=1)[linear].clip(low, high)
+            splines = [_splines().take(place[j], axis=1) for j in bent]
+            scores, a, b = (GRID.take(place[j]) for j in (scored, first, second))
+            extra = [self.learnt(GRID.take(place))[learnt]] if learnt.any() else []
+            return np.concatenate([constant, lines, scores, *splines, a * b, *extra])
+
+        return make
 
     def terms(self) -> list[tuple[int, int]]:
         """For each term after the constant: its width, and how many of its kind are possible."""

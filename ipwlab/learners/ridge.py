@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import lapack
 
-from ipwlab.core.arrays import Array, Positions
+from ipwlab.core.arrays import Array, Mask, Positions
 from ipwlab.core.basis import blocks
 from ipwlab.learners.examples import Examples
 from ipwlab.learners.features import Features
@@ -32,9 +32,10 @@ class Ridge:
 
     def index(self, rows: Positions) -> Array:
         """The fitted t of these rows, in each arm."""
-        t = np.empty((len(self.beta), len(rows)))
+        t, live = np.empty((len(self.beta), len(rows))), np.abs(self.beta).max(axis=0) > 0
+        columns = self.features.columns(live, self.fence)
         for block in blocks(len(rows)):
-            t[:, block] = self.beta @ self.features.expand(rows[block], self.fence)
+            t[:, block] = self.beta[:, live] @ columns(rows[block])
         return t
 
     def own_index(self, examples: Examples) -> Array:
@@ -78,31 +79,34 @@ def _fit(
     """Each term has a width, a hurdle and a first v. Each of Newton's steps has its `rounds`."""
     arms = len(examples.arms)
     widths, hurdle, v = np.array([(1, 0, FREE), *terms] * arms).T  # the constant is always kept
-    term = np.repeat(np.arange(len(widths)), widths.astype(int))
+    terms_of = np.repeat(np.arange(len(widths)), widths.astype(int)).reshape(arms, -1)  # columns
     y, w = examples.target[examples.rows], examples.weights[examples.rows]
     total, count, noise = w @ y**2, w.sum(), 1.0
     for repeats in rounds if examples.probability else [sum(rounds)]:  # a mean needs one step
-        gram, moment = _normal_equations(model, examples)
+        live = v[terms_of].any(axis=0)  # a term that has dropped out never comes back
+        term, (gram, moment) = terms_of[:, live].ravel(), _normal_equations(model, examples, live)
         for _ in range(repeats):
             beta, used = solve_ridge(gram, moment, v[term] / noise)
-            freedom = np.bincount(term, used)
-            v = np.minimum(np.bincount(term, beta**2) / np.maximum(hurdle * freedom, 1e-12), FREE)
+            freedom, size = (np.bincount(term, part, len(v)) for part in (used, beta**2))
+            v = np.minimum(size / np.maximum(hurdle * freedom, 1e-12), FREE)
             v = np.where(hurdle == 0, FREE, v * (freedom > 1e-3))
             if not examples.probability:
                 squares = total - 2 * beta @ moment + beta @ gram @ beta
                 noise = max(float(squares / max(count - used.sum(), 1)), 1e-6)
         beta, _ = solve_ridge(gram, moment, lighter * v[term] / noise)
-        model = replace(model, beta=CODING[arms] @ beta.reshape(arms, -1))
+        model = replace(model, beta=np.zeros(terms_of.shape))
+        model.beta[:, live] = CODING[arms] @ beta.reshape(arms, -1)
     return model
 
 
-def _normal_equations(model: Ridge, examples: Examples) -> tuple[Array, Array]:
+def _normal_equations(model: Ridge, examples: Examples, live: Mask) -> tuple[Array, Array]:
     """Z'WZ and Z'Wy, summed a block at a time so that the features are never all in memory."""
-    gram, moment = np.zeros((model.beta.size, model.beta.size)), np.zeros(model.beta.size)
-    for rows, beta, code in zip(examples.arms, model.beta, CODING[len(model.beta)], strict=True):
+    columns, betas = model.features.columns(live, model.fence), model.beta[:, live]
+    gram, moment = np.zeros((betas.size, betas.size)), np.zeros(betas.size)
+    for rows, beta, code in zip(examples.arms, betas, CODING[len(betas)], strict=True):
         zz, zy = np.zeros((len(beta), len(beta))), np.zeros(len(beta))
         for block in blocks(len(rows)):
-            z = model.features.expand(rows[block], model.fence)
+            z = columns(rows[block])
             t = beta @ z
             residual, w = examples.residuals(rows[block], t)
             zy += z @ (w * (t + residual))

@@ -27,8 +27,8 @@ def _backfit(examples: Examples, smooth: Ridge, rounds: int) -> Ridge:
     """Grow the tree on what the smooth terms leave, refit them beside it, and repeat."""
     from sklearn.tree import DecisionTreeRegressor
 
-    few, model = examples.sample(), smooth
-    z = smooth.features.normal_scores(few.rows).T
+    few, model, splits = examples.sample(), smooth, None
+    z = smooth.features.normal_scores(few.rows).T.astype(np.float32)
     leaf = round(20 / few.weights[few.rows].mean())  # rows that are worth 20 independent ones
     for _ in range(rounds):
         t = model.own_index(few)
@@ -37,7 +37,11 @@ def _backfit(examples: Examples, smooth: Ridge, rounds: int) -> Ridge:
         tree = DecisionTreeRegressor(
             max_leaf_nodes=LEAVES, min_samples_leaf=max(leaf, 1), random_state=0
         )
-        tree.fit(z, (residual + t - rest).round(5), (w / w.mean()).round(5))  # as in boosting.py
+        y, w = (residual + t - rest).round(5), (w / w.mean()).round(5)  # as in boosting.py
+        tree.fit(z, y, w, check_input=False)
+        last, splits = splits, (tree.tree_.feature.tolist(), tree.tree_.threshold.tolist())
+        if splits == last:  # the same tree would give the same fit
+            break
         model = fit_sparse(replace(smooth.features, learnt=partial(_nodes, tree)), examples, smooth)
     return model
 
