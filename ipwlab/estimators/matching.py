@@ -185,7 +185,9 @@ def match(
         probability,
         balance,
         table,
-        data.copy(),
+        data.copy(
+            deep=pd.__version__.startswith("2.")
+        ),  # pandas 3 copies a column when it is edited
         how,
     )
     return warned(result)
