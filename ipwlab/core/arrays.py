@@ -9,6 +9,10 @@ Array = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 Positions = NDArray[np.integer[Any]]
 
+# Linux hands freed memory back at once, and is slow to fetch it again, until the process has freed
+# one large block (see mallopt's M_MMAP_THRESHOLD). This one is never filled, so it costs nothing.
+np.empty(2**21)
+
 
 def rows_of(x: Array, rows: Mask) -> Array:
     """x[rows], taken a column at a time, which is how a design matrix lies in memory."""

@@ -22,10 +22,11 @@ def blocks(n: int, size: int = 4096) -> Iterator[slice]:
 
 
 def weighted_gram(z: Array, w: Array) -> Array:
-    """The sum over rows of w_i z_i z_i', for w >= 0."""
-    root = np.sqrt(np.maximum(w, 0))
-    parts = (z[rows].T * root[rows] for rows in blocks(len(z)))
-    return sum((part @ part.T for part in parts), np.zeros((z.shape[1],) * 2))
+    """Z'WZ, the sum over rows of w_i z_i z_i'."""
+    gram = np.zeros((z.shape[1],) * 2)
+    for rows in blocks(len(z)):
+        gram += (z[rows].T * w[rows]) @ z[rows]
+    return gram
 
 
 def solve(h: Array, g: Array) -> Array:
@@ -45,7 +46,7 @@ def varies(x: Array) -> Mask:
 def standardised(x: Array) -> Array:
     """Each column in standard deviations from its mean, or zero if it does not vary."""
     u = x - x.mean(axis=0)
-    u /= np.where(varies(x), np.sqrt(np.einsum("ij,ij->j", u, u) / len(u)), np.inf)
+    u *= 1 / np.where(varies(x), np.sqrt(np.vecdot(u.T, u.T) / len(u)), np.inf)
     return u
 
 

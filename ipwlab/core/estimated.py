@@ -113,10 +113,10 @@ def where(rows: Mask, x: Any, otherwise: Array | float = 0.0) -> Fitted:
 def mean(x: Fitted | Array) -> Estimated:
     """E_n[x]. A row has influence through its own term, and through each model that it fitted."""
     terms = value_in(x)
-    influence = terms - terms.mean()
+    influence = terms - (value := terms.sum() / len(terms))
     for step, slope in getattr(x, "slopes", {}).items():
         influence += step(np.broadcast_to(slope, terms.shape))
-    return Estimated(float(terms.mean()), influence)
+    return Estimated(float(value), influence)
 
 
 def weighted_mean(y: Fitted | Array, w: Fitted | Array) -> Estimated:

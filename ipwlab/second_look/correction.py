@@ -72,7 +72,7 @@ def by_regression(
 def _corrected(table: Table, x: Array, names: Sequence[str], *weights: Array) -> Corrected:
     w1, w0, target = (w / w.sum() for w in weights)
     arms = [(w, table.s * table.observed * (table.d == a)) for w, a in ((w1, 1), (w0, 0))]
-    needed = [int(np.sum(s > 0)) for w, s in arms if not _same(w, target)]
+    needed = [int(np.count_nonzero(s)) for w, s in arms if not _same(w, target)]
     room = min(MOST_ADDED, min(needed, default=0) // 3)
     features = Regressors(standardised(x))
     for searches_left in (2, 1, 0):
@@ -94,7 +94,7 @@ def corrected_mean(y: Array, features: Regressors, s: Array, w: Array, target: A
 
     m is fitted by least squares with weights s, which are zero outside the arm.
     """
-    n, plain, width, arm = len(y), weighted_mean(y, w), features(slice(1)).size, s > 0
+    n, plain, width, arm = len(y), weighted_mean(y, w), features.width, s > 0
     if arm.sum() < 1.5 * width + 2:  # too few rows for a regression
         return ArmMean(plain, w, np.full(n, plain.value), np.zeros(n), plain.influence)
     gram, sums = np.zeros((width, width)), np.zeros((2, width))

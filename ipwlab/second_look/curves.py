@@ -4,6 +4,8 @@ Both of its users ask whether a sum of c_i f(x_i) is clearly not zero. With c th
 that is an imbalance in f (lecture 07). With c the residuals, f predicts the outcome (lecture 06).
 """
 
+from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +15,11 @@ from ipwlab.core.arrays import Array, Mask, Positions, by_cluster
 from ipwlab.core.basis import blocks
 
 LIMIT = 3  # standard deviations, so that an outlier cannot make a curve
+Terms = list[tuple[int, ...]]  # the columns multiplied: (j, j) is a square
 
 
 class Search(NamedTuple):
-    terms: list[tuple[int, ...]]  # the columns multiplied: (j, j) is a square
+    terms: Terms
     z: Array  # a row for each term and a column for each c: the sum, over its standard error
 
     def clear(self, false_alarms: float = 0.01) -> Mask:
@@ -26,52 +29,56 @@ class Search(NamedTuple):
 
 def search(u: Array, c: Array, *, products: bool, clusters: Positions | None = None) -> Search:
     """Try terms in the standardised columns u against each row of c, which must sum to zero."""
-    (n, k), largest = u.shape, np.abs(c).max(axis=1, keepdims=True)
+    largest = np.abs(c).max(axis=1, keepdims=True)
     c = c / (largest + (largest == 0))
-    sums, variances, exists = np.zeros((3, k, 2, len(c)))
-    c2 = c * c
-    for columns in blocks(k, 1 + 2**15 // n):
-        for power, f in enumerate(_square_and_cube(u.T[columns].clip(-LIMIT, LIMIT))):
-            exists[columns, power], sums[columns, power] = f.any(axis=1, keepdims=True), f @ c.T
-            variances[columns, power] = (
-                (f * f) @ c2.T if clusters is None else _by_cluster(f, c, clusters)
-            )
-    j, powers = np.nonzero(exists[..., 0])
-    terms = [(a,) * (2 + b) for a, b in zip(j.tolist(), powers.tolist(), strict=True)]
-    sums, variances = sums[j, powers], variances[j, powers]
+    terms, totals = _powers(u, c, clusters)
     if products and clusters is None:
-        first, second = np.zeros((2, len(c) * k, k))
-        c, c2 = c.astype(np.float32), c2.astype(np.float32)  # a test needs few digits
-        for rows in blocks(n):
-            v = u[rows].T.astype(np.float32).clip(-LIMIT, LIMIT)
-            first += (c[:, None, rows] * v).reshape(len(first), -1) @ v.T
-            second += (c2[:, None, rows] * (v := v * v)).reshape(len(first), -1) @ v.T
-        first, second = first.reshape(len(c), k, k).T, second.reshape(len(c), k, k).T
-        one, other = np.nonzero(np.triu(second.any(axis=2), k=1))
-        terms += zip(one.tolist(), other.tolist(), strict=True)
-        sums, variances = (
-            np.vstack([sums, first[one, other]]),
-            np.vstack([variances, second[one, other]]),
-        )
+        pairs, more = _products(u, c)
+        terms, totals = terms + pairs, np.concatenate([totals, more], axis=1)
+    sums, variances = totals
     return Search(terms, sums / np.sqrt(np.maximum(variances, 1e-300)))
 
 
-def _square_and_cube(lines: Array) -> list[Array]:
-    """What lower powers do not explain of each, in each row. It is zero for a 0/1 covariate."""
+def _powers(u: Array, c: Array, clusters: Positions | None) -> tuple[Terms, Array]:
+    """The squares and cubes, and each one's sums and their variances."""
+    # With a mean of zero and a variance of one, only a column of two values has max * min = -1.
+    (bendable,) = (u.max(axis=0) * u.min(axis=0) < -1 - 1e-9).nonzero()
+    totals, exists = np.empty((2, len(bendable), 2, len(c))), np.empty((len(bendable), 2), bool)
+    for columns in blocks(len(bendable), 1 + 2**15 // len(u)):
+        for power, (f, new) in enumerate(_square_and_cube(u.T[bendable[columns]])):
+            variances = (f * f) @ (c * c).T if clusters is None else _by_cluster(f, c, clusters)
+            totals[:, columns, power], exists[columns, power] = (f @ c.T, variances), new
+    terms = [(j,) * power for j in bendable.tolist() for power in (2, 3)]
+    return list(compress(terms, exists.flat)), totals[:, exists]
+
+
+def _products(u: Array, c: Array) -> tuple[Terms, Array]:
+    """The same for products of two columns."""
+    totals = np.zeros((2, u.shape[1], u.shape[1], len(c)))
+    for rows in blocks(len(u), 2048):
+        v = u[rows].T.astype(np.float32).clip(-LIMIT, LIMIT)  # a test needs few digits
+        squares = v * v
+        for i, one in enumerate(c[:, rows].astype(np.float32)):
+            totals[0, ..., i] += (one * v) @ v.T
+            totals[1, ..., i] += (one * one * squares) @ squares.T
+    first, second = totals[1].any(axis=2).nonzero()
+    first, second = first[first < second], second[first < second]
+    return list(zip(first.tolist(), second.tolist(), strict=True)), totals[:, first, second]
+
+
+def _square_and_cube(lines: Array) -> Iterator[tuple[Array, Mask]]:
+    """For each row, what lower powers do not explain of each, and whether that is anything."""
+    lines = lines.clip(-LIMIT, LIMIT, out=lines)
     lines -= lines.mean(axis=1, keepdims=True)
-    square: Array = lines * lines
-    square -= square.mean(axis=1, keepdims=True)
-    square = _unexplained(square, lines)
-    return [square, _unexplained(square * lines, lines, square)]
-
-
-def _unexplained(f: Array, *lower: Array) -> Array:
-    """Each row of f, less its projection on that row of each lower power."""
-    for g in lower:
-        size = np.vecdot(g, g)
-        f -= g * (np.vecdot(f, g) / np.maximum(size, 1e-300))[:, None]
-    f[np.vecdot(f, f) <= 1e-6 * size] = 0
-    return f
+    before, last, size = np.ones(1), lines, np.vecdot(lines, lines)[:, None]
+    share, new = size / lines.shape[1], np.True_
+    for _ in range(2):  # the recurrence of orthogonal polynomials
+        f = last * lines
+        f -= last * (np.vecdot(f, last)[:, None] / np.maximum(size, 1e-300))
+        f -= before * share
+        left = np.vecdot(f, f)[:, None]
+        yield f, (new := new & (left > 1e-6 * size)[:, 0])
+        before, last, size, share = last, f, left, left / np.maximum(size, 1e-300)
 
 
 def _by_cluster(f: Array, c: Array, clusters: Positions) -> Array:

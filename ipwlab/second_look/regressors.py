@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import eigh
@@ -19,15 +20,17 @@ class Regressors:
     added: dict[object, Columns] = field(default_factory=dict)
 
     def __call__(self, rows: slice) -> Array:
-        lines = self.u[rows].T
-        return np.vstack(
-            [np.ones(lines.shape[1]), lines, *(f(rows) for f in self.added.values())]
-        ).T
+        lines, extra = self.u[rows].T, (np.atleast_2d(f(rows)) for f in self.added.values())
+        return np.concatenate([np.ones((1, lines.shape[1])), lines, *extra]).T
+
+    @cached_property
+    def width(self) -> int:
+        return 1 + self.u.shape[1] + sum(f(slice(1)).size for f in self.added.values())
 
     def penalty(self, times: int = 1, first: int = 1) -> Array:
         """A faint ridge on each added column, for a bend where an arm has hardly any rows."""
-        ridge = 0.03 * (np.arange(1, self(slice(1)).size) > self.u.shape[1])
-        return np.concatenate([np.zeros(first), np.tile(ridge, times)])
+        ridge = 0.03 * (np.arange(1, self.width) > self.u.shape[1])
+        return np.concatenate([np.zeros(first), *[ridge] * times])
 
     def names(self, columns: Sequence[str]) -> tuple[str, ...]:
         """Those of the splines and products in named covariates."""
@@ -37,6 +40,8 @@ class Regressors:
     def richer(self, found: Search, residual: Array, room: int) -> "Regressors":
         """With up to `room` columns for what stood out. `found` tried `residual` first."""
         u, offered, clear = self.u, {}, found.clear(0.05).any(axis=1)
+        if not clear.any():
+            return self
         if (predicts := found.clear()[:, 0]).any():
             offered[object()] = _steps(u, residual)
         for i in np.argsort(-np.abs(found.z).max(axis=1), kind="stable")[: clear.sum()]:
@@ -44,7 +49,7 @@ class Regressors:
             offered[j, k] = _spline(u[:, j]) if j == k else _product(u[:, j], u[:, k])
         if any(len(set(found.terms[i])) > 1 for i in np.flatnonzero(predicts)):
             offered[object()] = _spline(u @ _most_curved(u.clip(-LIMIT, LIMIT), residual))
-        added, room = dict(self.added), room - sum(f(slice(1)).size for f in self.added.values())
+        added, room = dict(self.added), room - (self.width - 1 - u.shape[1])
         for key, columns in offered.items():
             if key not in added and (width := columns(slice(1)).size) <= room:
                 added[key], room = columns, room - width

@@ -37,13 +37,8 @@ def compared(x: Array, table: Table, w: Array, estimand: str) -> Array:
     pooled = (variances[0] + variances[1]) / 2
     usual = {"ATT": variances[0], "ATC": variances[1]}.get(estimand, pooled)
     # An arm with no spread borrows the other's, and failing that the whole table's.
-    spread = np.sqrt(
-        np.select(
-            [usual > 0, pooled > 0],
-            [usual, pooled],
-            d.mean() * squares[0] + (1 - d.mean()) * squares[1],
-        )
-    )
+    whole = squares[1] + d.mean() * (squares[0] - squares[1])
+    spread = np.sqrt(np.where(usual > 0, usual, np.where(pooled > 0, pooled, whole)))
     with np.errstate(all="ignore"):
         smd = np.where(varying, (means[::2] - means[1::2]) / spread, 0)
         ratios = np.where(variances[1::2] > 0, variances[::2] / variances[1::2], np.nan)
@@ -80,12 +75,13 @@ def curve_balance(
     signed = (w1 / w1.sum() - w0 / w0.sum())[None]
     few = len(names) <= MOST_FOR_PRODUCTS
     found, terms = search(standardised(x), signed, products=few, clusters=table.clusters), {}
-    for term, (z,), (clear,) in zip(found.terms, found.z, found.clear(), strict=True):
-        if clear or not only_clear:
-            kind = "product" if term[0] != term[1] else "square" if len(term) == 2 else "cube"
-            label = f"the {kind} of {' and '.join(names[j] for j in dict.fromkeys(term))}"
-            smd = compared(x[:, term].prod(axis=1, keepdims=True), table, w, estimand)[1, 0]
-            terms[label] = smd, z, clear
+    clear = found.clear()[:, 0]
+    for i in np.flatnonzero(clear | (not only_clear)):
+        term = found.terms[i]
+        kind = "product" if term[0] != term[1] else "square" if len(term) == 2 else "cube"
+        label = f"the {kind} of {' and '.join(names[j] for j in dict.fromkeys(term))}"
+        smd = compared(x[:, term].prod(axis=1, keepdims=True), table, w, estimand)[1, 0]
+        terms[label] = smd, found.z[i, 0], clear[i]
     return terms
 
 
