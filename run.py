@@ -21,7 +21,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-PYTEST = "pytest --nbval --nbval-current-env -rfEs -n 2 --dist loadscope"
+PYTEST = "pytest --nbval --nbval-current-env -rfEs -n 2 --dist loadscope --no-loadscope-reorder"
 TASKS = {  # arguments to `uv run`; the caller's own are added to the last command
     "start": ["--no-dev --extra slides ipwlab start"],
     "test": [PYTEST],

@@ -1,4 +1,4 @@
-"""A pytest plugin: once nbval has run a notebook, run each cell again from the bottom up.
+"""pytest's --twice: once nbval has run a notebook, run each cell again from the bottom up.
 
 The second pass uses the same kernel, and must repeat the first one's outputs, figures included.
 Going upwards is what reveals a reused name: from the top, each cell would repair the next.
@@ -26,12 +26,16 @@ def _figures(run: IPyNbCell) -> list[str]:
     return [data["image/png"] for data in shown if "image/png" in data]
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--twice", action="store_true", help="run each notebook's cells again")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(
     collector: pytest.Collector,
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
     report = yield
-    if isinstance(collector, IPyNbFile):
+    if isinstance(collector, IPyNbFile) and collector.config.getoption("twice"):
         runs = [run for run in report.result if isinstance(run, IPyNbCell)]
         for run in reversed(runs):
             uncover(run.cell)

@@ -70,7 +70,8 @@ def _square_and_cube(lines: Array) -> Iterator[tuple[Array, Mask]]:
     """For each row, what lower powers do not explain of each, and whether that is anything."""
     lines = lines.clip(-LIMIT, LIMIT, out=lines)
     lines -= lines.mean(axis=1, keepdims=True)
-    before, last, size = np.ones(1), lines, np.vecdot(lines, lines)[:, None]
+    before: Array = np.ones(1)
+    last, size = lines, np.vecdot(lines, lines)[:, None]
     share, new = size / lines.shape[1], np.True_
     for _ in range(2):  # the recurrence of orthogonal polynomials
         f = last * lines

@@ -169,7 +169,15 @@ def test_a_changed_output_and_a_cell_that_does_not_repeat_are_caught(tmp_path):
         code("list.append(seen, 2)"),
     ]
     write_pair(in_order(cells), tmp_path / "a.ipynb")
-    options = ["--nbval", "--nbval-current-env", "-p", "tools.run_again", "-q", "--tb=no"]
+    options = [
+        "--nbval",
+        "--nbval-current-env",
+        "-p",
+        "tools.run_again",
+        "--twice",
+        "-q",
+        "--tb=no",
+    ]
     command = [sys.executable, "-m", "pytest", *options, "--rootdir", tmp_path, tmp_path]
     report = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
     failed = [line.split("::")[1].split(" - ")[0] for line in report.splitlines() if "::" in line]
