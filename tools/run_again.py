@@ -35,11 +35,12 @@ def pytest_make_collect_report(
     collector: pytest.Collector,
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
     report = yield
-    if isinstance(collector, IPyNbFile) and collector.config.getoption("twice"):
+    if isinstance(collector, IPyNbFile):
         runs = [run for run in report.result if isinstance(run, IPyNbCell)]
         for run in reversed(runs):
-            uncover(run.cell)
-            if run.cell.execution_count is not None:  # an exercise sheet stores no outputs
+            uncover(run.cell)  # so that either pass is compared with a covered answer itself
+            stored = run.cell.execution_count is not None  # an exercise sheet stores no outputs
+            if stored and collector.config.getoption("twice"):
                 again = CellAgain.from_parent(
                     collector,
                     name=f"{run.name} again",
