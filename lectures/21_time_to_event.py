@@ -363,7 +363,7 @@ print(f"largest SMD after weighting: {adjusted.weights.balance().iloc[:, 1].abs(
 fig, axes = plt.subplots(1, 2, figsize=(10, 4.2), sharey=True, gridspec_kw={"wspace": 0.1})
 for ax, title, curves in zip(axes, ["Unweighted", "Weighted"], [crude, adjusted], strict=True):
     curves.plot(ax, risk=True).set_title(title, weight="normal")
-    ax.legend(ax.lines, ["quit", "kept smoking"], loc="upper left")
+    ax.legend(ax.lines, ["treated: quit", "control: kept smoking"], loc="upper left")
 axes[0].set_ylabel("Risk of death")
 axes[1].set_ylabel("")
 fig.suptitle("The quitters' higher risk goes once the arms are balanced")
