@@ -19,6 +19,13 @@ def rows_of(x: Array, rows: Mask) -> Array:
     return x if rows.all() else x.T.compress(rows, axis=1).T
 
 
+def stable_order(x: Array) -> Positions:
+    """np.argsort(x, kind="stable"), by two quick sorts: of the values, then within their ties."""
+    order = np.argsort(x)
+    tie = np.cumsum(np.diff(x[order], prepend=-np.inf) > 0)
+    return np.sort(tie * len(x) + order) - tie * len(x)
+
+
 def by_cluster(values: Array, clusters: Positions | None) -> Array:
     """The total in each cluster. With no clusters, each row is its own."""
     return values if clusters is None else np.asarray(np.bincount(clusters, values), float)

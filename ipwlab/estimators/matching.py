@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ipwlab.core.arrays import Array, Positions
+from ipwlab.core.arrays import Array, Positions, stable_order
 from ipwlab.core.errors import InputError, Refusal, warn, warned
 from ipwlab.core.estimated import mean
 from ipwlab.core.sampling import Sampling
@@ -149,7 +149,7 @@ def match(
 
     logit = np.round(fit.t, 10)  # equal covariates must tie, whatever the last digits say
     shuffled = np.random.default_rng(whole("seed", seed, 0)).permutation(len(d))
-    order = shuffled[np.argsort(logit[shuffled], kind="stable")]
+    order = shuffled[stable_order(logit[shuffled])]
     order = order[~fit.separated[order]]
     if caliper is None:
         pairs = largest_first(order, d, logit)

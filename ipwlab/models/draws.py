@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from ipwlab.core.arrays import Array, Positions
+from ipwlab.core.arrays import Array, Positions, stable_order
 from ipwlab.core.basis import orthonormal, solve, standardised, weighted_gram
 
 DONORS = 20
@@ -25,7 +25,7 @@ def draw_numbers(z: Array, y: Array, new: Array, w: Array, rng: np.random.Genera
     """
     beta = _ridge(weighted_gram(z, w), (w * y) @ z) / (unit := y.std() or 1)
     fitted, wanted = (z @ beta).round(9), (new @ beta).round(9)  # so that equal rows tie
-    order, turn = (np.argsort(p, kind="stable") for p in (fitted, wanted))
+    order, turn = stable_order(fitted), stable_order(wanted)
     ranked, wanted = fitted[order], wanted[turn]  # searches are faster in order
     place = np.r_[0, np.cumsum(w[order])]
     first, last = (place[ranked.searchsorted(wanted, s)] for s in ("left", "right"))
@@ -83,9 +83,9 @@ class Draws:
         z, group = self._predictors(j, squares), self._groups(within)
         draw = draw_labels if self.levels[j] else draw_numbers
         for g in np.unique(group[blank]):
-            new, donors = blank & (group == g), ~blank & (group == g)
-            w = self.rng.exponential(size=donors.sum())
-            y[new] = draw(z[donors], y[donors], z[new], w, self.rng)
+            new, donors = (np.flatnonzero(rows & (group == g)) for rows in (blank, ~blank))
+            w = self.rng.exponential(size=len(donors))
+            y[new] = draw(z.take(donors, axis=0), y[donors], z.take(new, axis=0), w, self.rng)
         return y[blank]
 
     def _terms(self, columns: list[int], squares: bool) -> Array:
@@ -93,7 +93,7 @@ class Draws:
         u = standardised(self.x[:, [j for j in columns if not self.levels[j]]])
         labels = [self.x[:, [j]] == np.arange(1, self.levels[j]) for j in columns]
         curves = [u.clip(-4, 4) ** 2] if squares else []  # an outlier's square would swamp a fit
-        return standardised(np.hstack([*labels, u, *curves]))
+        return standardised(np.vstack([part.T for part in (*labels, u, *curves)]).T)
 
     def _predictors(self, j: int, squares: bool) -> Array:
         moving = self._terms([i for i in self.incomplete if i != j], squares)

@@ -72,9 +72,9 @@ class Solved:
         names = ["Intercept"] * self.terms.constant + self.terms.design.names
         found = [self.inference(partial(_coefficient, g)) for g in self.back]
         if self._saturated and self.terms.constant:  # a coefficient may be a contrast of two arms
-            name = self.table.treatment
-            arms = [{name: a} for a in self.terms.data[name].drop_duplicates().sort_values()]
-            x = self.terms.of(self.terms.data.drop_duplicates().sort_values(name))
+            name, first = self.table.treatment, np.unique(self.table.d, return_index=True)[1]
+            arms = [{name: a} for a in self.terms.data[name].array[first]]
+            x = self.terms.design.x[first]
             contrasts = (x[1:] - x[0] == np.eye(len(x) - 1)).all(axis=0)
             for j in (np.flatnonzero(contrasts) + 1).tolist():
                 kind = np.zeros(len(self.table.d), dtype=int)
@@ -87,8 +87,8 @@ class Solved:
         """That of two means. Between two arms, it is the very one that `ipw` takes."""
         table, w = self.table, self.fit.w.value
         if self._saturated:
-            arms = self.terms.data[table.treatment]
-            one, zero = ((arms == v[table.treatment]).to_numpy() for v in values)
+            arms = self.terms.data[table.treatment].to_numpy()
+            one, zero = (arms == v[table.treatment] for v in values)
             if one.any() and zero.any() and (one != zero).any():
                 pair = replace(table, d=1.0 * one, observed=table.observed & (one | zero))
                 about = self.weights.population.value, self.weights.scores
@@ -100,7 +100,7 @@ class Solved:
     @property
     def _saturated(self) -> bool:
         """Whether the model is just each arm's weighted mean."""
-        alone = list(self.terms.data) == [self.table.treatment]
+        alone = self.terms.design.sources == (self.table.treatment,)
         return alone and self.weights.at_baseline and len(self.back) == len(self.table.arms)
 
     @cached_property

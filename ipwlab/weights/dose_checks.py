@@ -49,15 +49,16 @@ class DoseWeights(ModelWeights):
 
     def balance(self) -> pd.DataFrame:
         """Each covariate's correlation with the dose: correlation_before and correlation_after."""
-        table, columns = self._table, {}
-        x = table.design.every_level
-        for when, w in (("before", table.s), ("after", self._it.w.value)):
-            centred = table.d - np.average(table.d, weights=w)
-            centre, means, squares, _, varying = moments(x.to_numpy(), w[None], 1)
-            covariance = (w * centred) @ x.to_numpy() / w.sum()
-            variances = (squares - means**2)[0] * np.average(centred**2, weights=w)
-            columns[f"correlation_{when}"] = covariance / np.where(varying, variances**0.5, np.inf)
-        return pd.DataFrame(columns, x.columns.rename("covariate"))
+        before, after = map(self._correlations, (self._table.s, self._it.w.value))
+        names = self._table.design.every_level.columns.rename("covariate")
+        return pd.DataFrame({"correlation_before": before, "correlation_after": after}, names)
+
+    def _correlations(self, w: Array) -> Array:
+        x, a = self._table.design.every_level.to_numpy(), self._table.d
+        w, centred = w / w.sum(), a - w @ a / w.sum()
+        _, means, squares, _, varying = moments(x, w[None], 1)
+        variances = (squares - means**2)[0] * (w @ centred**2)
+        return (w * centred) @ x / np.where(varying, variances**0.5, np.inf)
 
     @cached_property
     def checks(self) -> tuple[Diagnostic, ...]:
@@ -85,13 +86,14 @@ class DoseWeights(ModelWeights):
         return (*found, self._balance()) if table.design.names else found
 
     def _balance(self) -> Diagnostic:
-        left = self.balance()["correlation_after"].abs()
+        left = np.abs(self._correlations(self._it.w.value))
+        name = self._table.design.every_level.columns[left.argmax()]
         return Diagnostic(
             "Balance",
             bool(left.max() < BALANCED_SMD),
             float(left.max()),
             BALANCED_SMD,
-            f"the largest correlation with the dose left is {left.max():.3f} ({left.idxmax()})",
+            f"the largest correlation with the dose left is {left.max():.3f} ({name})",
             f"under {BALANCED_SMD}",
             "Add higher-order terms to the covariates, or transform the dose.",
         )

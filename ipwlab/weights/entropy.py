@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import expit
 
 from ipwlab.core.arrays import Array, Mask, rows_of
-from ipwlab.core.basis import Basis, blocks, orthonormal, solve, weighted_gram
+from ipwlab.core.basis import blocks, orthonormal, solve, weighted_gram
 from ipwlab.core.errors import Refusal, warned
 from ipwlab.core.estimands import OF_ROWS, target_rows
 from ipwlab.core.estimated import Fitted
@@ -46,7 +46,7 @@ def entropy_weights(
     table = read_table(data, None, treatment, covariates, None, sample_weights, strata)
     estimand = one_of("estimand", estimand, OF_ROWS)
     target = target_rows(table.d, estimand) * table.s
-    z = _basis(table).of(table.design.x)
+    z = orthonormal(table.design.x).of(table.design.x)
 
     t1, w1 = _tilted(table, z, table.d == 1, target, "treated")
     t0, w0 = _tilted(table, z, table.d == 0, target, "control")
@@ -76,10 +76,6 @@ class _Balance:
     def estimation_effect(self, dphi_dt: Array) -> Array:
         direction = solve(weighted_gram(self.z, self.w), dphi_dt @ self.z)
         return (self.target - self.w) * (self.z @ direction)
-
-
-def _basis(table: Table) -> Basis:
-    return orthonormal(table.design.x)
 
 
 def _tilted(table: Table, z: Array, arm: Mask, target: Array, label: str) -> tuple[Array, Fitted]:
@@ -125,7 +121,7 @@ def _out_of_reach(table: Table, z: Array, arm: Mask, target: Array, label: str) 
         def fails(j: int) -> bool:
             return not log_linear(z[arm, : j + 2], table.s[arm], target @ z[:, : j + 2])[1]
 
-        names = table.design.for_models.columns[_basis(table).kept]
+        names = table.design.for_models.columns[orthonormal(table.design.x).kept]
         name = names[bisect_left(range(len(names) - 1), True, key=fails)]
         why = f"they cannot match its mean of {name!r} along with those of the earlier covariates"
     return Refusal(

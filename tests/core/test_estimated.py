@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from ipwlab.core.arrays import stable_order
 from ipwlab.core.estimated import Fitted, mean, weighted_mean
 
 A, B = np.random.default_rng(0).uniform(1, 2, size=(2, 30))
@@ -30,3 +31,9 @@ def test_a_fitted_step_is_carried_through_products():
 
 def test_hajek_is_a_ratio_of_means():
     assert weighted_mean(A, B).influence == approx((mean(A * B) / mean(B)).influence)
+
+
+@pytest.mark.parametrize("levels", [1, 3, 10**9])
+def test_the_quick_stable_order_is_numpy_s(levels):
+    x = np.random.default_rng(0).integers(levels, size=5000) / 7 - 0.2
+    assert np.array_equal(stable_order(x), np.argsort(x, kind="stable"))
