@@ -66,6 +66,7 @@ def aipw(
     terms = None
     if outcome_covariates is not None:
         terms = read_covariates(data, outcome_covariates, outcome=outcome, treatment=treatment)
+        table = replace(table, others=(*table.others, *terms.sources))
 
     s = None if sample_weights is None else table.s
     balance = aim.estimand if trim is None and clip is None else "ATO"  # it ignores the tails

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,7 @@ def msm(
     if given.no_overlap:
         raise Refusal(given.no_overlap)
     terms = ModelTerms.read(on_rows(table.counted, data)[0], right, outcome)
+    table = replace(table, others=(*table.others, *terms.design.sources))
     if len(table.arms) > 2 and (name := table.treatment) in terms.design.names:
         raise InputError(
             f"The arms of {name!r} are coded as numbers, so the formula would fit a line through "

@@ -108,6 +108,8 @@ class Placebos(Shown):
             "p-value": f"{self.p_value:.4f}",
             "smallest possible p-value": f"{self.smallest_p_value:.4f}",
         }
+        if (it := self.fit._matching).predictors is not None:
+            facts["importances"] = "searched for each" if it.importance is None else "as given"
         return Card(f"Placebo test for {self.fit.treated}", facts, warnings=self.fit.warnings)
 
 
@@ -258,7 +260,10 @@ class SyntheticControl(Shown):
             )
         x = self._matching.predictors
         if x is not None and (abs(x @ np.append(-1, self._w)) < 1e-8 * x.std(axis=1)).all():
-            notes.append("Every predictor is matched exactly. The loss settled any ties.")
+            notes.append(
+                "Every predictor is matched exactly, so the importances play no part. Of the "
+                "weights that do that, these have the least loss."
+            )
         return Card(title, facts, table, notes, self.warnings)
 
 

@@ -34,7 +34,7 @@ class Imputed(NamedTuple):
         said = (
             f"The imputation left out {listed(absent)}, which the analysis uses. The filled values "
             "lack their link to what was left out, so some confounding remains. Impute again, "
-            "with the outcome, the treatment and every covariate among the columns."
+            "with the outcome, the treatment and all that the analysis uses among the columns."
         )
         return [said] * bool(absent and self.filled)
 

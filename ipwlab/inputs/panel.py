@@ -134,5 +134,6 @@ def fitted_periods(periods: pd.Index, pre: Mask, chosen: Any) -> Mask:
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(f"fit_periods holds a period that the panel lacks. {way_out}") from error
     if places.empty or not pre[places].all():
-        raise InputError(f"fit_periods is empty, or holds a treated period. {way_out}")
+        fault = "is empty" if places.empty else "holds a treated period"
+        raise InputError(f"fit_periods {fault}. {way_out}")
     return np.isin(range(len(periods)), places)

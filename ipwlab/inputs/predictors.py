@@ -18,7 +18,7 @@ def read_predictors(table: Any, wide: pd.DataFrame, pre: Mask) -> pd.DataFrame:
         table.columns = [" ".join(map(str, parts)).strip() for parts in table.columns]
     if table.empty:
         raise InputError("predictors has no column but the units. Add some, or leave it out.")
-    later, rows = np.vstack([wide[~pre], wide.mean()]), {}
+    rows = {}
     for name in table.columns:
         if (blank := column_with_blanks(table, name).isna()).any():
             raise InputError(
@@ -33,12 +33,21 @@ def read_predictors(table: Any, wide: pd.DataFrame, pre: Mask) -> pd.DataFrame:
         rows[name] = x = numbers(table, name)
         if np.ptp(x) <= 1e-12 * np.abs(x).max():
             raise InputError(f"Predictor {name!r} is the same for every unit. Drop it.")
-        if np.isclose(later, x, rtol=1e-12, atol=0).all(axis=1).any():
+        if _sees_treatment(x, wide.to_numpy(), int(pre.sum())):
             raise InputError(
-                f"Predictor {name!r} is the outcome in a treated period, or its mean over all "
-                "periods, so matching it would hide the effect. Use only periods before the start."
+                f"Predictor {name!r} is the outcome in a treated period, or its mean over a run "
+                "that includes one, so matching it would hide the effect. Use only periods before "
+                "the start, and make the predictors again if you backdate it."
             )
     return pd.DataFrame(rows, wide.columns).T.rename_axis("predictor")
+
+
+def _sees_treatment(x: Array, outcomes: Array, start: int) -> bool:
+    """If x is the mean over a run, the running total of outcome - x is the same at both ends."""
+    totals = np.cumsum(np.vstack([0 * x, outcomes - x]), axis=0)
+    order = np.argsort(totals @ np.sqrt(2 + np.arange(len(x))))  # equal rows come side by side
+    same = np.abs(np.diff(totals[order], axis=0)) <= 1e-12 * np.abs(outcomes).sum(axis=0)
+    return bool((same.all(axis=1) & (np.maximum(order[:-1], order[1:]) > start)).any())
 
 
 def _by_unit(table: Any, wide: pd.DataFrame) -> pd.DataFrame:
@@ -60,9 +69,10 @@ def _by_unit(table: Any, wide: pd.DataFrame) -> pd.DataFrame:
         )
     if absent := [label for label in units if label not in table.index]:
         spare = [label for label in table.index if label not in units]
+        or_drop = ", or drop those units from the panel" * (units[0] not in absent)
         raise InputError(
             f"predictors has no row for {listed(absent)}.{nearest(absent[0], spare)} Label its "
-            "rows as the panel does, or drop those units from the panel."
+            f"rows as the panel does{or_drop}."
         )
     table = table.loc[list(units)]
     if table.index.has_duplicates:
@@ -77,8 +87,11 @@ def read_importance(importance: Any, names: pd.Index) -> Array:
     """By name, or in the order of the predictors."""
     wanted = f"a number for each of the {len(names)} predictors, {listed(names, 20)}"
     if isinstance(importance, Mapping | pd.Series):
-        if odd := sorted(set(importance.keys()) ^ set(names), key=str):
-            raise InputError(f"importance needs {wanted}. Missing or unknown: {listed(odd)}.")
+        if set(importance.keys()) != set(names):
+            raise InputError(
+                f"importance needs {wanted}, but is labelled {listed(importance.keys(), 20)}. "
+                "Label it by predictor, or pass a list in their order."
+            )
         importance = [importance[name] for name in names]
     try:
         v = np.array(importance, dtype=float).reshape(len(names))

@@ -45,14 +45,16 @@ def repeated_rows(table: Table) -> list[str]:
     """Whether most rows stand more than once, as after stacking a table or a careless merge.
 
     Discrete rows repeat by chance, so some column, or the covariates together, must tell the
-    distinct rows apart. In a bootstrap draw, well under half of the distinct rows have a copy.
+    distinct rows apart. In a bootstrap draw, well under half of the distinct rows have a copy. In
+    stacked imputations only the complete rows have, but they all have the same number.
     """
     if table.clusters is not None or _distinct(table.y[table.observed]) > 0.6 * len(table.y):
         return []
     covariates = _key([np.zeros(len(table.y)), *table.design.x.T])
     key, columns = _key([table.y, table.d, covariates]), [table.y, table.d, covariates]
     _, first, copies = np.unique(key, return_index=True, return_counts=True)
-    if len(first) < 20 or np.mean(copies > 1) < 0.8:
+    stacked = np.bincount(copies, copies)[3:].max(initial=0) > len(key) / 3
+    if len(first) < 20 or not (np.mean(copies > 1) >= 0.8 or stacked and len(key) >= 300):
         return []
     if all(_distinct(values[first]) < 0.9 * len(first) for values in columns):
         return []
@@ -61,7 +63,7 @@ def repeated_rows(table: Table) -> list[str]:
         f"Repeated rows: the {len(key):,} rows are copies of only {len(first):,}, such as rows "
         f"{' and '.join(map(str, table.index[twins][:2]))}, so the standard error is too small. "
         "Remove the copies with data.drop_duplicates(), or name the unit that they share with "
-        "cluster=."
+        "cluster=. If they are imputed tables, analyse each, and give the results to pool."
     ]
 
 
@@ -87,5 +89,13 @@ def _distinct(values: Array) -> int:
 
 
 def imputation(table: Table) -> list[str]:
-    it = table.imputed
-    return [*it.doubts, *it.left_out([*table.roles, *table.design.sources])] if it else []
+    if not (it := table.imputed):
+        return []
+    dropout = table.censoring.sources if table.censoring else ()
+    used = dict.fromkeys([*table.roles, *table.design.sources, *table.others, *dropout])
+    idle = "censoring= did nothing, since the outcome's blanks were imputed. Leave it out."
+    return [
+        *it.doubts,
+        *it.left_out(used),
+        *[idle] * bool(table.censoring and str(table.outcome) in it.filled),
+    ]

@@ -61,6 +61,7 @@ def strata_of_units(strata: Groups, clusters: Positions | None) -> Positions:
             f"Only one {'row' if clusters is None else 'cluster'} lies in stratum "
             f"{columns.listed(strata.labels[lonely])} of {strata.labels.name!r}, so the variance "
             "there cannot be estimated. Merge each such stratum with a similar one, or leave out "
-            "strata=, which errs on the wide side if every cluster has an id of its own."
+            "strata=, which errs on the wide side if every cluster has an id of its own. For a "
+            "subgroup of a survey, keep the whole table, and give msm 'y ~ treatment * C(group)'."
         )
     return units

@@ -42,6 +42,7 @@ class Table:
     strata: Groups | None = None
     imputed: Imputed | None = None
     follow_up: tuple[str, ...] = ()  # the columns behind a survival outcome
+    others: tuple[object, ...] = ()  # any further columns that the estimate depends on
 
     @property
     def roles(self) -> tuple[object, ...]:
@@ -99,6 +100,7 @@ def read_table(
     design = [] if covariates is None else covariates
     if not isinstance(design, Covariates):
         design = read_covariates(data, design, outcome=outcome, treatment=treatment)
+    named = getattr(sample_weights, "name", sample_weights)
     table = Table(
         given_index=index,
         counted=counted,
@@ -114,6 +116,7 @@ def read_table(
         censoring=None if censoring is None else _dropout(data, censoring, outcome, treatment, d),
         cluster=None if cluster is None else read_groups(data, "cluster", cluster),
         imputed=Imputed.of(data),
+        others=(named,) if isinstance(named, str) else (),
     )
     if strata is not None:
         table = table.within(read_groups(data, "strata", strata, least=1))

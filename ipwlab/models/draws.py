@@ -63,9 +63,7 @@ class Draws:
         complete = [j for j in range(len(levels)) if j not in self.incomplete]
         fixed = (self._terms(complete, squares) for squares in (False, True))
         self.fixed = [np.ascontiguousarray(orthonormal(terms).of(terms)) for terms in fixed]
-        self.models = {
-            j: self._choose(j, [i for i in complete if levels[i]]) for j in self.incomplete
-        }
+        self.models = {j: self._choose(j) for j in self.incomplete}
         self.turns = cycle(self.incomplete)
 
     def __sklearn_clone__(self) -> Self:
@@ -105,19 +103,23 @@ class Draws:
             group = group * self.levels[i] + self.x[:, i].astype(int)
         return group
 
-    def _choose(self, j: int, labels: list[int]) -> tuple[bool, list[int]]:
+    def _choose(self, j: int) -> tuple[bool, list[int]]:
         """By the AIC: whether column j's model has squares, and within which labels to fit it.
 
         Where the effect varies with column j, this finds the treatment.
         """
-        seen = ~self.blank[:, j]
+        seen, labels = ~self.blank[:, j], [i for i in self.levels.nonzero()[0].tolist() if i != j]
         y, zs = self._terms([j], False)[seen], [self._predictors(j, s)[seen] for s in (False, True)]
 
         def aic(model: tuple[bool, list[int]]) -> float:
             z, group = zs[model[0]], self._groups(model[1])
-            rows = [group[seen] == g for g in np.unique(group)]
-            if min(map(np.count_nonzero, rows)) < ROWS_A_TERM * z.shape[1]:
+            # Each group needs donors of its own, and a blank label may be drawn into any group.
+            unsure = self.blank[:, model[1]].any(axis=1)
+            groups, donors = np.unique(group), np.bincount(group, seen & ~unsure)
+            absent = unsure.any() and len(groups) < self.levels[model[1]].prod()
+            if absent or donors[groups].min() < ROWS_A_TERM * z.shape[1]:
                 return np.inf
+            rows = [group[seen] == g for g in groups]
             parts = ((z[r], y[r]) for r in rows)
             left = sum(np.sum((v - u @ _ridge(u.T @ u, u.T @ v)) ** 2, axis=0) for u, v in parts)
             return float(np.sum(len(z) * np.log(left + 1e-6) + 2 * z.shape[1] * len(rows)))

@@ -8,6 +8,7 @@ from typing import Any
 
 from ipwlab.display.cards import NO_MATHS, number
 from ipwlab.results.interval import Inference
+from ipwlab.results.layout import one_of_many
 
 EFFECTS = {
     "ATE": "average treatment effect (ATE)",
@@ -85,7 +86,7 @@ def methods_of(
         *["Survey weights entered every model and mean."] * bool(table.s.min() < table.s.max()),
         *([] if weights is None else [weights.in_words()]),
         _variance(it),
-        *[pooling] * bool(pooling),
+        *([pooling] if pooling else map(_finding, one_of_many(table))),
         _interval(it, bool(pooling)) if isinstance(found, Inference) else _intervals(found),
         *(["The software's checks warned as follows.", *map(_finding, doubts)] if doubts else []),
         f"We used ipwlab {version('ipwlab')}, with numpy {version('numpy')} and "
@@ -120,6 +121,8 @@ def _interval(it: Inference, pooled: bool) -> str:
     if it.textbook:
         return f"{said}."
     said += ", from each arm's effective sample size (Welch 1947)"
+    if it.table.strata:
+        said += f" or, if fewer, the {'clusters' if it.table.cluster else 'rows'} less the strata"
     said += " and the spread between the tables (Barnard and Rubin 1999)" * pooled
     if it.own.se and (factor := round(it.bands[0].se / it.own.se, 3)) != 1:
         said += f", with the standard error multiplied by {factor} for the sample's size"

@@ -15,10 +15,11 @@ from ipwlab.core.estimated import Estimated
 from ipwlab.display.cards import Card, Shown, number
 from ipwlab.inputs.columns import listed
 from ipwlab.results import layout
-from ipwlab.results.estimate import Estimate
+from ipwlab.results.estimate import Estimate, Means
 from ipwlab.results.interval import Band, Inference, Interval, Look
 from ipwlab.results.methods import Paragraph, methods_of
-from ipwlab.results.ratios import Ratio
+from ipwlab.results.ratios import Ratio, e_value
+from ipwlab.weights.inspection import Weights
 
 
 def rubin(bands: Sequence[Band]) -> tuple[Band, float]:
@@ -62,6 +63,12 @@ class _PooledInference(Inference):
         return super().band(look)
 
 
+def _pooled(each: Sequence[Inference]) -> Inference:
+    first, own = each[0], _Tables([it.own for it in each]).look()
+    second = first.second and partial(_second_look, each)
+    return _PooledInference(first.table, first.method, own, second, first.textbook)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Pooled(Shown):
     """One estimate from several imputed tables.
@@ -74,10 +81,7 @@ class Pooled(Shown):
 
     @cached_property
     def _it(self) -> Inference:
-        each = [result.inference for result in self.results]
-        first, own = each[0], _Tables([it.own for it in each]).look()
-        second = first.second and partial(_second_look, each)
-        return _PooledInference(first.table, first.method, own, second, first.textbook)
+        return _pooled([result.inference for result in self.results])
 
     @property
     def _ratios(self) -> bool:
@@ -144,13 +148,34 @@ class Pooled(Shown):
         """Each table's odds ratio, pooled."""
         return pool(result.odds_ratio() for result in self.results)
 
-    def balance(self) -> pd.DataFrame:
-        """The weights' balance table, averaged over the tables, and the worst in any of them."""
+    def e_value(self, *, interval: bool = False) -> float:
+        """As `Ratio.e_value`, from the pooled ratio of the two means."""
+        if not self._ratios:
+            raise InputError("An E-value belongs to a ratio. Use .ratio().e_value().")
+        return e_value(_pooled([r._of_means for r in self.results]), self.p_value, interval)
+
+    @property
+    def means(self) -> Means | None:
+        """The means of Y(1) and Y(0), averaged over the tables, where each result has them."""
+        each: list[Any] = [getattr(result, "means", None) for result in self.results]
+        return each[0] and Means(*np.mean(each, axis=0).tolist())
+
+    def balance(self, *, full: bool = False) -> pd.DataFrame:
+        """The weights' balance table, averaged over the tables, and the worst in any of them.
+
+        Args:
+            full: Make it a paper's "Table 1", as in `Weights.balance`.
+        """
         if self.results[0].weights is None:
             raise InputError(
                 f"{self._it.method} has no weights to check. For matches, use each .balance()."
             )
-        each = pd.concat([result.weights.balance().iloc[:, :2] for result in self.results])
+        if full and not isinstance(self.results[0].weights, Weights):
+            raise InputError("full=True is for the weights of two arms. Leave it out.")
+        each = pd.concat(
+            r.weights.balance(full=True) if full else r.weights.balance().iloc[:, :2]
+            for r in self.results
+        )
         rows = {"level": list(range(each.index.nlevels)), "sort": False}
         worst = each.iloc[:, 1].abs().groupby(**rows).max()
         return each.groupby(**rows).mean().assign(worst_after=worst)
@@ -175,8 +200,9 @@ class Pooled(Shown):
                 "the outcome and the treatment, or what they were made from, the result is biased."
             )
         if table.cluster:
+            did = "the imputation drew" if table.imputed else "the imputation may have drawn"
             doubts.append(
-                "The rows are clustered, and the imputation drew each by itself. A covariate that "
+                f"The rows are clustered, and {did} each by itself. A covariate that "
                 "a whole cluster shares must be imputed in a table with one row for each cluster."
             )
         return tuple(doubts)
@@ -273,6 +299,8 @@ def _analysis(result: Any) -> dict[str, str]:
         "model": re.sub(r"[\d.,]", "", " ".join(result._how)),
         "interval": "textbook" if it.textbook else "default",
         "clusters": str(bool(it.table.cluster)),
+        "strata": str(bool(it.table.strata)),
+        "survey weights": str(bool(np.ptp(it.table.s))),
         "imputation": f"{record.filled} from {sorted(record.used)}"
         if record
         else f"none on record, {len(it.table.counted):,} rows",

@@ -104,11 +104,7 @@ class Ratio(Shown):
         Args:
             interval: Give it for the end of the 95% interval nearer to 1. It is 1 if that holds 1.
         """
-        log = abs(self._of_means.own.effect.value)
-        if interval:
-            low, high = self._of_means.interval(0.95)
-            log = max(low, -high, 0) if self.p_value < 0.05 else 0
-        return float(np.exp(log) + np.sqrt(np.exp(log) * np.expm1(log)))
+        return e_value(self._of_means, self.p_value, interval)
 
     def card(self) -> Card:
         facts = {
@@ -118,6 +114,14 @@ class Ratio(Shown):
         return layout.card_of(
             self.inference, self.title, facts, self.notes, self.warnings, ratio=True
         )
+
+
+def e_value(of_means: Inference, p_value: float, interval: bool) -> float:
+    log = abs(of_means.own.effect.value)
+    if interval:
+        low, high = of_means.interval(0.95)
+        log = max(low, -high, 0) if p_value < 0.05 else 0
+    return float(np.exp(log) + np.sqrt(np.exp(log) * np.expm1(log)))
 
 
 def name_of(table: Table, means: tuple[Estimated, Estimated], odds: bool) -> str:

@@ -200,9 +200,9 @@ class Weights(Shown):
 
     def in_words(self) -> str:
         """Their size and the balance that they reach, for a methods section."""
-        arms = self.summary()
+        arms, least = self.summary(), self._w[self._w > 0].min()
         said = (
-            f"The weights ran from {number(arms['min'].min())} to {number(arms['max'].max())}, "
+            f"The weights ran from {number(least)} to {number(arms['max'].max())}, "
             f"with effective sample sizes of {arms.ess['treated']:,.0f} of {arms.n['treated']:,} "
             f"treated and {arms.ess['control']:,.0f} of {arms.n['control']:,} controls."
         )

@@ -55,7 +55,7 @@ def reused(
             "estimand, link, scores, trim, clip, sample_weights and strata. Give those options "
             "when you make the weights, and leave them out here."
         )
-    joined = replace(table, design=fitted_on.design, s=fitted_on.s)
+    joined = replace(table, design=fitted_on.design, s=fitted_on.s, others=fitted_on.others)
     if fitted_on.strata and not table.strata:
         joined = joined.within(fitted_on.strata)
     return replace(weighting, table=joined)

@@ -243,3 +243,67 @@ def test_each_tables_warning_is_given_once_and_reaches_the_methods():
     pooled = lab.pool(map(ipw, lab.impute(data, data.columns, m=3)))
     (overlap,) = [doubt for doubt in pooled.warnings if "Overlap:" in doubt]
     assert overlap.startswith("In 3 of 3 tables") and "Overlap:" in pooled.methods()
+
+
+def test_a_blank_treatment_does_not_lose_an_effect_that_varies():
+    rng, n = np.random.default_rng(0), 8000
+    x = rng.integers(2, size=n)
+    d = 1.0 * (rng.logistic(size=n) < 2 * x - 1)
+    whole = pd.DataFrame({"y": d + (2 * x - 1) * (2 * d - 1) + rng.normal(size=n), "d": d, "x": x})
+    data = whole.assign(x=whole.x.mask(rng.random(n) < 0.3), d=whole.d.mask(whole.index < 40))
+
+    def att(table):
+        return lab.ipw(table, "y", "d", ["x"], estimand="ATT")
+
+    pooled = lab.pool(map(att, lab.impute(data, list(data), m=3)))
+    assert pooled.estimate == pytest.approx(att(whole).estimate, abs=0.07)
+    assert "x within d" in pooled.methods()
+
+
+def test_a_blank_label_is_never_drawn_into_a_group_without_donors():
+    rng, n = np.random.default_rng(1), 900
+    kind = rng.integers(3, size=n)  # of the four combinations of a and b, one is never seen
+    a, b, x = 1.0 * (kind == 1), 1.0 * (kind == 2), rng.normal(size=n)
+    data = pd.DataFrame({"a": a, "b": b, "x": x, "y": x * (1 + 4 * a - 4 * b) + rng.normal(size=n)})
+    data[["a", "b", "x"]] = data[["a", "b", "x"]].mask(rng.random((n, 3)) < 0.3)
+    assert all(table.notna().all(axis=None) for table in lab.impute(data, list(data), m=3))
+
+
+@pytest.mark.parametrize(
+    "analysis",
+    [
+        lambda t: ipw(t, sample_weights="w"),
+        lambda t: ipw(t, sample_weights=t.w),
+        lambda t: ipw(t, weights=lab.propensity_weights(t, "d", X, sample_weights="w")),
+        lambda t: ipw(t, censoring=["w"]),
+        lambda t: lab.msm(t, "y ~ d * w", lab.propensity_weights(t, "d", X)),
+        lambda t: lab.aipw(t, "y", "d", X, outcome_covariates=["x", "w"], folds=2),
+    ],
+)
+def test_any_column_of_the_analysis_that_the_imputation_left_out_is_named(holed, analysis):
+    data = holed.assign(w=np.linspace(1, 2, len(holed)))
+    without, within = (lab.impute(data, names, m=2)[0] for names in (list(holed), list(data)))
+    assert "The imputation left out 'w'" in " ".join(analysis(without).warnings)
+    assert "The imputation left out" not in " ".join(analysis(within).warnings)
+
+
+def test_misuses_of_imputed_tables_are_named(holed, tables):
+    assert "one imputed table" in ipw(tables[0]).methods()
+    assert "Repeated rows" in " ".join(ipw(pd.concat(tables, ignore_index=True)).warnings)
+    with pytest.raises(lab.InputError, match="differ in their survey weights"):
+        lab.pool([ipw(tables[0]), ipw(tables[1], sample_weights=np.linspace(1, 2, len(holed)))])
+    filled = lab.impute(holed.assign(y=holed.y.mask(holed.index < 50)), list(holed), m=2)[0]
+    assert "censoring= did nothing" in " ".join(ipw(filled, censoring=X).warnings)
+
+
+def test_a_pooled_result_has_means_a_table_one_and_an_e_value(tables):
+    pooled = lab.pool(map(ipw, tables))
+    assert pooled.means.treated - pooled.means.control == pytest.approx(pooled.estimate)
+    each = [result.weights.balance(full=True).loc["x"] for result in pooled.results]
+    assert list(pooled.balance(full=True).loc["x"])[:-1] == pytest.approx(np.mean(each, axis=0))
+    ratio = pooled.ratio()
+    for rr, interval in ((ratio.estimate, False), (ratio.ci.low, True)):
+        assert ratio.e_value(interval=interval) == pytest.approx(rr + np.sqrt(rr * (rr - 1)))
+    assert pooled.odds_ratio().e_value() == pytest.approx(ratio.e_value())
+    with pytest.raises(lab.InputError, match=r"ratio\(\).e_value"):
+        pooled.e_value()

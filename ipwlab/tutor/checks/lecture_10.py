@@ -236,7 +236,7 @@ EXERCISES: dict[str, Exercise] = {
         title="Only the placebos that fit",
         section=PLACEBOS,
         solution=_p_value,
-        cases=lambda: [(*t, k) for t, k in zip(_gap_tables(), [5.0, 4.0, 3.0, 2.0], strict=True)],
+        cases=lambda: [(*t, k) for t, k in zip(_gap_tables(), [4.0, 4.0, 3.0, 2.0], strict=True)],
         mistakes=[
             Mistake(
                 lambda gaps, before, limit: _uncounted(gaps, before, limit, below=True),
@@ -250,6 +250,11 @@ EXERCISES: dict[str, Exercise] = {
             Mistake(
                 lambda gaps, before, limit: _p_value(gaps, before, np.inf),
                 "Every placebo is still in your test. Drop those that fit badly before ranking.",
+            ),
+            Mistake(
+                lambda gaps, before, limit: _p_value(gaps, before, limit * (1 - 1e-9)),
+                "You dropped a unit that is exactly at the limit. It stays, as the treated unit "
+                "itself must when the limit is 1.",
             ),
             Mistake(
                 lambda gaps, before, limit: _p_value(gaps, before, limit**2),
