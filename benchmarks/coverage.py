@@ -191,7 +191,8 @@ def further() -> None:
     by_school, within = (partial(designs.schools, by_school=flag) for flag in (True, False))
     with_trait = partial(by_school, school_covariate=True)
     plain_means = partial(lab.difference_in_means, outcome="y", treatment="d", cluster="school")
-    clustered = partial(ipw, cluster="school")
+    clustered, by_village = (partial(ipw, cluster=name) for name in ("school", "village"))
+    bent = partial(designs.villages, bend=1)
 
     def resampled(data: pd.DataFrame) -> lab.Bootstrap:
         y, d = data["y"].to_numpy(), data["d"].to_numpy()
@@ -222,6 +223,8 @@ def further() -> None:
         ),
         ("The same, `bootstrap`", by_school, resampled, 1, {10: 300}),
         ("The same with a school's covariate, `ipw`", with_trait, clustered, 1, {10: 1000}),
+        ("n villages, by their own covariates", designs.villages, by_village, 1, {40: 500}),
+        ("The same with a missed square", bent, by_village, 1, {50: 500, 150: 500, 500: 300}),
         ("Pupils assigned within n schools, `ipw`", within, clustered, 1, {10: 1000}),
         (
             "Survey weights",
@@ -287,7 +290,8 @@ def _cases(cases: list[tuple[str, Any, Statistic, float, dict[int, int]]]) -> No
     for name, design, statistic, truth, plan in cases:
         for n, draws in plan.items():
             s = run(design, {"it": statistic}, n, draws, truth).iloc[0]
-            figures = f"{100 * s.coverage:.1f}", f"{s.bias:z.3f}", f"{s.rmse:.3f}"
+            errors = (f"{s.bias:z.3f}", f"{s.rmse:.3f}") if s.rmse else ("", "")  # a test has none
+            figures = f"{100 * s.coverage:.1f}", *errors
             row(name, f"{n:,}", f"{draws:,}", *figures, f"{100 * s.refused:.0f}")
 
 

@@ -83,6 +83,16 @@ def schools(n: int, seed: int, *, by_school: bool, school_covariate: bool = Fals
     return pd.DataFrame({"y": y, "d": d, "x1": x1, "x2": x2, "school": school})
 
 
+def villages(n: int, seed: int, *, bend: float = 0) -> pd.DataFrame:
+    """n villages of ten, treated whole by their own covariates. x1 squared may confound too."""
+    rng, village = np.random.default_rng(seed), np.repeat(np.arange(n), 10)
+    x1, x2, level = rng.normal(size=(3, n))[:, village]
+    curve = bend * (x1**2 - 1)
+    d = 1 * (rng.logistic(size=n)[village] < 0.4 * x1 + 0.5 * curve)
+    y = d + 0.5 * (x1 + x2) + curve + level + rng.normal(size=len(d))
+    return pd.DataFrame({"y": y, "d": d, "x1": x1, "x2": x2, "village": village})
+
+
 def survey(n: int, seed: int) -> pd.DataFrame:
     """`design_unequal`, sampled more often where its effect is large. The population's ATE is 1."""
     people = lab.design_unequal(2 * n, seed)

@@ -423,7 +423,7 @@ print(f"backdated placebos: the median miss in 1988 is {misses.median():.1f} pac
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Who chooses the importances?
 #
-# Usually a search does. For each $v$ it solves for the weights, and scores them by their **loss**: the mean squared gap in the *outcome* before treatment. It keeps the $v$ with the least loss.
+# Usually a search does. For each $v$ it solves for the weights, and scores them by their **loss**: the mean squared gap in the *outcome* before treatment. It keeps the best $v$ that it finds.
 #
 # Texas greatly expanded its prisons from 1993, and we have only eight earlier years. The outcome is the number of Black men in prison. Our predictors are its mean in those years, and the means of income, unemployment (`ur`), poverty and the Black share of the population.
 
@@ -446,17 +446,17 @@ chosen = texas_fit()
 chosen
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The search put almost all the importance on unemployment. That happened to track the outcome, and is no discovery about prisons.
+# The search put almost all the importance on unemployment. That is no discovery about prisons.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Read the table as you would a balance table in lecture 07. Synthetic Texas is far nearer than the average donor in prisoners, unemployment and poverty. It is no nearer in income, and it overshoots the Black share by almost as much as the average donor falls short.
 #
-# How can one predictor decide fifty weights? It does not. Many mixtures match unemployment exactly, and the tiny importances then choose among them. The search keeps whichever combination happens to track the outcome.
+# How can one predictor decide fifty weights? It does not. Many mixtures match unemployment exactly, and the tiny importances then choose among them. The search keeps whichever combination happens to track the outcome. So importances do not rank what matters, as "What the importances mean" shows below.
 #
-# The last line gives the loss of weights that are fitted to the outcome directly, as California's were. Predictors can never beat it. If they help, it is in the years that the loss does not see.
+# The last line gives the loss of weights that are fitted to the outcome directly, as California's were. Predictors can never beat it. If they help, it is in the years that the loss does not see. Backdating can test that, provided that you make the predictors again from the years before the pretended start.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ### Other importances, nearly as good
+# ### Other importances that fit tolerably
 #
 # Draw 200 sets of importances at random. Keep those whose RMSE before 1993 is at most one and a half times the search's.
 
@@ -488,18 +488,21 @@ left.set(ylabel="Weight", title="The donors change")
 right.plot(pd.concat([f.gaps for f in rivals], axis=1), color=lab.TREATED, lw=0.6, alpha=0.2)
 right.axhline(0, color=lab.TRUTH, lw=0.8)
 right.axvline(1993, color=lab.TRUTH, ls=":", lw=1.2)
-right.set(xlabel="Year", ylabel="Gap in prisoners", title="The gap hardly does")
+right.set(xlabel="Year", ylabel="Gap in prisoners", title="The gap keeps its shape")
 right.set_xticks([1985, 1990, 1995, 2000])
 plt.show()
 effects = [f.effect for f in rivals]
 print(f"Florida's weight {shares.Florida.min():.2f} to {shares.Florida.max():.2f}", end="   ")
 print(f"mean gap {min(effects):,.0f} to {max(effects):,.0f}")
+alone = texas.pivot(index="year", columns="state", values="bmprison").eval("Texas - Florida")
+rmse = np.mean(alone.loc[:1992] ** 2) ** 0.5
+print(f"Florida alone: RMSE before {rmse:,.0f}   mean gap {alone.loc[1993:].mean():,.0f}")
 
 # %% [markdown] slideshow={"slide_type": "-"} tags=["answer"]
-# **C.** The data say little about *which* states make up Texas. The estimate survives here because the effect is ten times the spread of the rivals' answers. A small effect would not.
+# **C.** The data say little about *which* states make up Texas. The sign and rough size survive because this effect is large. A small one would not.
 
 # %% [markdown] slideshow={"slide_type": "notes"} tags=["answer"]
-# Florida is the largest donor in the search's answer, yet its weight among the rivals runs from nothing to 0.51. The mean gap runs only from 20,710 to 22,733. The weights never see Texas's later years, so that spread of about two thousand would be the same whatever the effect, and could decide the sign of a small one. It is no confidence interval either: the rivals draw on the same few states, and can all be wrong together.
+# Florida is the largest donor in the search's answer, yet most rivals leave it out, and one gives it 0.51. Their mean gaps run from 20,710 to 22,733. The weights never see Texas's later years, so that spread of about two thousand would be the same whatever the effect, and could decide the sign of a small one. It is no confidence interval either. The rivals all match the same predictors and draw on the same few states, so they can all be wrong together. Florida by itself tracks Texas a little better than the search's mixture does, and its gap, 18,980, is below every one of theirs.
 #
 # The loss has many local minima in $v$, so two programs given the same predictors often return different weights. Compare their losses, and do not build a story on one list of donors.
 
@@ -686,6 +689,31 @@ print("ratios:", again.ratios.head(3).round().to_dict())
 # %% [markdown] slideshow={"slide_type": "skip"}
 # The estimate moves by less than a pack, and California moves up to second. A choice that barely changes the estimate can change the rank, so make it before you see either.
 #
+# ### What the importances mean
+#
+# Synthetic Texas gave unemployment nearly all the importance, and earlier prisoners almost none. If that ranked what matters, dropping unemployment would ruin the fit, and dropping prisoners would do nothing. We try both. We also give prisoners *all* the importance.
+
+
+# %% slideshow={"slide_type": "skip"}
+def texas_without(name):
+    study = {"treated": "Texas", "start": 1993, "predictors": predictors.drop(columns=name)}
+    return lab.synthetic_control(texas, "bmprison", "state", "year", **study)
+
+
+trials = {
+    "the search": chosen,
+    "without unemployment": texas_without("ur"),
+    "without prisoners": texas_without("bmprison"),
+    "prisoners only": texas_fit([1, 0, 0, 0, 0]),
+}
+for label, trial in trials.items():
+    print(f"{label:21} RMSE before {trial.pre_rmse:5,.0f}   mean gap {trial.effect:,.0f}")
+
+# %% [markdown] slideshow={"slide_type": "skip"}
+# It is the other way round. The fit hardly misses unemployment, and without prisoners its RMSE goes from 1,259 to 5,683. A large importance says only that a predictor is matched first, and that is easy to do when many mixtures match it.
+#
+# The last row beats the search, which never sets an importance to exactly zero. With a single predictor left, endlessly many mixtures match it, and the library takes the one that tracks the outcome best. That is all but the fit to the outcome alone, so the lower loss comes from having given up the predictors.
+#
 # ### When the predictors match exactly
 #
 # On those four predictors California is inside its donors' hull. Four equations cannot fix 38 weights, so endlessly many mixtures match them all, whatever the importances. How far apart are their answers? The mean gap is linear in the weights, so a linear program finds its extremes.
@@ -708,7 +736,7 @@ print(f"the library's: {closer.effect:.1f}, with an RMSE of {closer.pre_rmse:.1f
 #
 # ### At work
 #
-# R's Synth and Python's pysyncon match on predictors. Give pysyncon and this library the same importances and they find the same weights, unless there is a tie. Left to search, they often differ. In the study of the Basque Country that introduced the method, Catalonia has a weight of 0.85. Other importances halve the loss, and give it 0.63. There the gap moves too: the estimated cost of terrorism grows by half. [The manual](../docs/synthetic-control.md) reproduces both.
+# R's Synth and Python's pysyncon match on predictors. Give pysyncon and this library the same importances and they find the same weights, unless there is a tie. Left to search, they often differ. In the study of the Basque Country that introduced the method, Catalonia has a weight of 0.85. Other importances halve the loss and give it 0.63, and the estimated cost of terrorism grows by half. But they fit worse in the early years that the loss leaves out, so the lower loss is no reason to prefer them. [The manual](../docs/synthetic-control.md) reproduces both.
 # <!-- given: 0.85 0.63 -->
 #
 # Before you use any of them, draw the raw paths, and check that the treated unit lies among its donors.

@@ -663,6 +663,8 @@ for name, people in populations.items():
 # %% [markdown] slideshow={"slide_type": "skip"}
 # The two agree, to within the noise of 200 studies. In the second world the estimate is badly biased all the same, which no standard error can reveal.
 #
+# With few rows, or a few heavy ones, that standard error is too small. Exact balance is a regression in disguise, and a regression passes close to its heaviest rows, so their residuals understate their noise. The library's interval therefore inflates each row's influence for its leverage, as HC3 standard errors do.
+#
 # ### Regression's weights for the job training
 #
 # Regression balances the very same eight means as entropy balancing did. Here are its implied shares, which reproduce its estimate.

@@ -323,7 +323,7 @@ print(
 #
 # From 1993 Texas greatly expanded its prisons. In `texas`, `bmprison` is the number of Black men in prison in each `state` and `year`, from 1985 to 2000. How many more were held because of the expansion?
 #
-# Leave the outcome as a count, and use all the other states and the District of Columbia as donors. Pass a tuple of three numbers:
+# Match on the outcome alone, as we did for California. Leave it as a count, and use all the other states and the District of Columbia as donors. Pass a tuple of three numbers:
 #
 # 1. The mean gap from 1993 to 2000.
 # 2. The placebo p-value.

@@ -6,6 +6,8 @@ from html import escape
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
+
 from ipwlab.display.cards import NO_MATHS, number
 from ipwlab.results.interval import Inference
 from ipwlab.results.layout import one_of_many
@@ -16,6 +18,7 @@ EFFECTS = {
     "ATC": "average treatment effect on the controls (ATC)",
     "ATO": "average treatment effect in the overlap population (ATO; Li et al. 2018)",
 }
+LEVERAGE = "the rows' leverage, as in HC3"
 # Each is listed if the paragraph cites its key.
 REFERENCES = {
     "Barnard and Rubin 1999": "Small-sample degrees of freedom with multiple imputation. "
@@ -126,6 +129,7 @@ def _interval(it: Inference, pooled: bool) -> str:
     said += " and the spread between the tables (Barnard and Rubin 1999)" * pooled
     if it.own.se and (factor := round(it.bands[0].se / it.own.se, 3)) != 1:
         said += f", with the standard error multiplied by {factor} for the sample's size"
+        said += f" and {LEVERAGE}" * _leveraged(it)
     if it.second is None:
         return f"{said}."
     said += ". As a check, an outcome regression in each arm corrected for the imbalance left"
@@ -140,11 +144,16 @@ def _interval(it: Inference, pooled: bool) -> str:
     )
 
 
+def _leveraged(it: Inference) -> bool:
+    return np.ndim(it.own.sampling.widening) > 0
+
+
 def _intervals(terms: Mapping[str, Inference]) -> str:
     """The same for a model's coefficients."""
     if (first := next(iter(terms.values()))).textbook:
         return "The 95% intervals are Wald intervals, each estimate ± 1.96 standard errors."
     said = "The 95% intervals use the t distribution and effective sample sizes (Welch 1947)."
+    said += f" They also allow for {LEVERAGE}." * _leveraged(first)
     if first.second is None:
         return said
     said += " As a check, an outcome regression corrected for the imbalance left"

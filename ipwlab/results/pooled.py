@@ -40,6 +40,10 @@ class _Tables:
 
     looks: Sequence[Look]
 
+    @property
+    def widening(self) -> object:
+        return self.looks[0].sampling.widening
+
     def look(self) -> Look:
         mean = np.mean([look.effect.value for look in self.looks])
         return Look(Estimated(float(mean), np.zeros(0)), self)  # type: ignore[arg-type]

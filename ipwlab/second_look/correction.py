@@ -81,7 +81,8 @@ def _corrected(table: Table, x: Array, names: Sequence[str], *weights: Array) ->
             break
         e1, e0 = table.s * one.residual, table.s * zero.residual
         suspects = np.array([e1 + e0, e1 - e0, w1 - w0])
-        found = search(features.u, suspects, products=len(names) <= MOST_FOR_PRODUCTS)
+        few = len(names) <= MOST_FOR_PRODUCTS
+        found = search(features.u, suspects, products=few, clusters=table.clusters)
         before, features = features, features.richer(found, e1 + e0, room)
         if len(features.added) == len(before.added):
             break

@@ -9,9 +9,9 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import stdtrit
 
-from ipwlab.core.arrays import Array, Mask, Positions, by_cluster
+from ipwlab.core.arrays import Array, Mask, Positions
 from ipwlab.core.basis import blocks
 
 LIMIT = 3  # standard deviations, so that an outlier cannot make a curve
@@ -22,9 +22,9 @@ class Search(NamedTuple):
     terms: Terms
     z: Array  # a row for each term and a column for each c: the sum, over its standard error
 
-    def clear(self, false_alarms: float = 0.01) -> Mask:
+    def clear(self, false_alarms: float = 0.01, df: float = 1e9) -> Mask:
         """Where z is beyond chance, by Bonferroni's rule."""
-        return np.abs(self.z) > -ndtri(false_alarms / 2 / max(self.z.size, 1))
+        return np.abs(self.z) > -stdtrit(df, false_alarms / 2 / max(self.z.size, 1))
 
 
 def search(u: Array, c: Array, *, products: bool, clusters: Positions | None = None) -> Search:
@@ -32,8 +32,8 @@ def search(u: Array, c: Array, *, products: bool, clusters: Positions | None = N
     largest = np.abs(c).max(axis=1, keepdims=True)
     c = c / (largest + (largest == 0))
     terms, totals = _powers(u, c, clusters)
-    if products and clusters is None:
-        pairs, more = _products(u, c)
+    if products:
+        pairs, more = _products(u, c, clusters)
         terms, totals = terms + pairs, np.concatenate([totals, more], axis=1)
     sums, variances = totals
     return Search(terms, sums / np.sqrt(np.maximum(variances, 1e-300)))
@@ -52,7 +52,7 @@ def _powers(u: Array, c: Array, clusters: Positions | None) -> tuple[Terms, Arra
     return list(compress(terms, exists.flat)), totals[:, exists]
 
 
-def _products(u: Array, c: Array) -> tuple[Terms, Array]:
+def _products(u: Array, c: Array, clusters: Positions | None) -> tuple[Terms, Array]:
     """The same for products of two columns."""
     totals = np.zeros((2, u.shape[1], u.shape[1], len(c)))
     for rows in blocks(len(u), 2048):
@@ -63,6 +63,10 @@ def _products(u: Array, c: Array) -> tuple[Terms, Array]:
             totals[1, ..., i] += (one * one * squares) @ squares.T
     first, second = totals[1].any(axis=2).nonzero()
     first, second = first[first < second], second[first < second]
+    if clusters is not None:
+        lines = u.T.clip(-LIMIT, LIMIT)
+        for j in range(len(lines) - 1):
+            totals[1, j, j + 1 :] = _by_cluster(lines[j + 1 :], c * lines[j], clusters)
     return list(zip(first.tolist(), second.tolist(), strict=True)), totals[:, first, second]
 
 
@@ -83,4 +87,9 @@ def _square_and_cube(lines: Array) -> Iterator[tuple[Array, Mask]]:
 
 
 def _by_cluster(f: Array, c: Array, clusters: Positions) -> Array:
-    return np.array([[np.square(by_cluster(a * b, clusters)).sum() for b in c] for a in f])
+    """The variance of each sum of c f, from the spread of its totals in the clusters."""
+    from scipy.sparse import csc_array
+
+    n, g = len(clusters), clusters.max() + 1
+    adders = (csc_array((one, clusters, np.arange(n + 1)), (g, n)) for one in c)
+    return np.array([g * (adder @ f.T).var(axis=0, ddof=1) for adder in adders]).T

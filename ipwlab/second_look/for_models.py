@@ -44,7 +44,7 @@ def corrected_fit(fit: WeightedFit, table: Table, v: Array, population: Array) -
         if not searches_left:
             break
         few = len(table.design.names) <= MOST_FOR_PRODUCTS
-        found = search(features.u, (s * residual)[None], products=few)
+        found = search(features.u, (s * residual)[None], products=few, clusters=table.clusters)
         before, features = features, features.richer(found, s * residual, room)
         if len(features.added) == len(before.added):
             break

@@ -75,7 +75,7 @@ def curve_balance(
     signed = (w1 / w1.sum() - w0 / w0.sum())[None]
     few = len(names) <= MOST_FOR_PRODUCTS
     found, terms = search(standardised(x), signed, products=few, clusters=table.clusters), {}
-    clear = found.clear()[:, 0]
+    clear = found.clear(df=1e9 if table.clusters is None else table.clusters.max())[:, 0]
     for i in np.flatnonzero(clear | (not only_clear)):
         term = found.terms[i]
         kind = "product" if term[0] != term[1] else "square" if len(term) == 2 else "cube"

@@ -14,6 +14,7 @@ from ipwlab.core.basis import blocks, orthonormal, solve, weighted_gram
 from ipwlab.core.errors import Refusal, warned
 from ipwlab.core.estimands import OF_ROWS, target_rows
 from ipwlab.core.estimated import Fitted
+from ipwlab.inputs.columns import listed
 from ipwlab.inputs.covariates import Terms
 from ipwlab.inputs.options import PerRow, one_of
 from ipwlab.inputs.row_order import RowOrder
@@ -58,7 +59,14 @@ def entropy_weights(
         "standard error allows for that fit, and for the noise in the target's means."
     )
     hc3 = _jackknife(z, w1, target) * _jackknife(z, w0, target)
-    weighting = Weighting(table, w1, w0, *about, name="Entropy balancing", how=(how,), widening=hc3)
+    alone = (
+        f"Leverage: row {listed(table.index[hc3 > 1e3], 3)} alone balances a term, so the noise in "
+        "its outcome is missing from the interval. Merge its level with another."
+    )
+    doubts = (alone,) if hc3.max() > 1e3 else ()
+    weighting = Weighting(
+        table, w1, w0, *about, warnings=doubts, name="Entropy balancing", how=(how,), widening=hc3
+    )
     return warned(Weights(weighting, _order=RowOrder.of(data, sample_weights, strata)))
 
 

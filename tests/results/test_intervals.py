@@ -156,3 +156,16 @@ def test_a_ratio_whose_corrected_mean_is_negative_claims_nothing():
     ratio = lab.ipw(data, "y", "d", ["x"], estimand="ATT").ratio()
     assert (*ratio.ci, ratio.p_value, ratio.e_value(interval=True)) == (0, np.inf, 1, 1)
     assert "out of range" in ratio.notes[-1]
+
+
+@pytest.mark.parametrize(("bend", "fewest", "most"), [(0, 0, 3), (1, 12, 20)])
+def test_a_cluster_s_rows_are_not_fresh_evidence_of_a_product(bend, fewest, most):
+    def villages(seed, count=150):
+        rng, village = np.random.default_rng(seed), np.repeat(np.arange(count), 10)
+        a, b, luck = rng.normal(size=(3, count))[:, village]
+        d = 1 * (rng.logistic(size=count)[village] < 0.4 * a + bend * a * b)
+        y = d + a + bend * a * b + luck + rng.normal(size=len(d))
+        return pd.DataFrame({"y": y, "d": d, "a": a, "b": b, "village": village})
+
+    found = [lab.ipw(villages(seed), "y", "d", ["a", "b"], cluster="village") for seed in range(20)]
+    assert fewest <= sum(bool(it._second_look.found.added) for it in found) <= most

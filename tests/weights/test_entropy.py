@@ -80,3 +80,21 @@ def test_weights_that_do_not_belong(data, options, message):
     call = {"outcome": "y", "treatment": "d", "weights": lab.entropy_weights(DATA, "d", X)}
     with pytest.raises(lab.InputError, match=message):
         lab.ipw(data, **{**call, **options})
+
+
+def test_a_row_that_alone_balances_a_level_is_named():
+    data = lab.design_b(n=300, seed=0)
+    controls = data.index[data.d == 0]
+    for count in (1, 3):
+        rare = data.index.isin([*data.index[data.d == 1][:15], *controls[:count]])
+        weights = lab.entropy_weights(data.assign(rare=rare), "d", ["x1", "rare"], estimand="ATT")
+        assert (f"row {controls[0]} alone" in " ".join(weights.warnings)) == (count == 1)
+
+
+def test_the_methods_paragraph_names_the_leverage():
+    data = lab.design_b(n=100, seed=0)
+    for make, said in ((lab.entropy_weights, True), (lab.propensity_weights, False)):
+        weights = make(data, "d", ["x1", "x2"])
+        for result in (lab.ipw(data, "y", "d", weights=weights), lab.msm(data, "y ~ d", weights)):
+            assert ("HC3" in result.methods()) == said
+            assert "HC3" not in result.textbook().methods()
