@@ -39,9 +39,9 @@ def measure() -> dict[str, tuple[float, float]]:
         return lab.ipw(data, "y", "d", x).ci.low
 
     tasks = {
-        "NHEFS `ipw`, formula": (lambda: by_formula(nhefs).se, 30),
-        "The same, with its interval": (lambda: by_formula(nhefs).ci.low, 30),
-        "NHEFS `ipw`, list": (lambda: lab.ipw(listed, "wt82_71", "qsmk", list(columns)).se, 30),
+        "NHEFS `ipw`, formula": (lambda: by_formula(nhefs).se, 200),
+        "The same, with its interval": (lambda: by_formula(nhefs).ci.low, 200),
+        "NHEFS `ipw`, list": (lambda: lab.ipw(listed, "wt82_71", "qsmk", list(columns)).se, 200),
         "Default bootstrap of the formula": (lambda: lab.bootstrap(by_formula, nhefs).se, 1),
         "Default `aipw`, 2,000 by 5": (aipw(2000), 3),
         "Default `aipw`, 100,000 by 5": (aipw(100_000), 1),
@@ -50,7 +50,10 @@ def measure() -> dict[str, tuple[float, float]]:
     }
     for rows, width in [(10_000, 10), (100_000, 20)]:
         data, x = table(rows, width, seed=11)
-        tasks[f"`ipw` with its interval, {rows:,} by {width}"] = (partial(limit, data, x), 7)
+        tasks[f"`ipw` with its interval, {rows:,} by {width}"] = (
+            partial(limit, data, x),
+            10**6 // rows,
+        )
     found = {}
     for name, (task, repeats) in tasks.items():
         answers: list[float] = []

@@ -9,7 +9,7 @@ t statistic is under the hurdle, so that, as in a lasso, most terms drop out.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from ipwlab.core.arrays import Array, Mask, Positions
 from ipwlab.core.basis import blocks
@@ -124,8 +124,17 @@ def solve_ridge(gram: Array, moment: Array, v: Array) -> tuple[Array, Array]:
     system.flat[:: len(live) + 1] += penalty  # the diagonal
     lower, failed = lapack.dpotrf(system.T, lower=True, overwrite_a=True)
     assert not failed, "a Gram matrix with a ridge is positive definite"
-    root = lapack.dtrtri(lower, lower=True, overwrite_c=True)[0]  # the inverse is root' root
+    root = _inverted(lower)  # the system's inverse is root' root
     beta, used = np.zeros((2, len(v)))
     beta[live] = root @ moment[live] @ root
     used[live] = 1 - np.einsum("ij,ij->j", root, root) * penalty
     return beta, used
+
+
+def _inverted(lower: Array) -> Array:
+    """A triangle's inverse, written over it. Going by halves is quicker than LAPACK alone."""
+    if (h := len(lower) // 2) < 48:
+        return lapack.dtrtri(lower, lower=True, overwrite_c=True)[0]
+    lower[:h, :h], lower[h:, h:] = a, b = _inverted(lower[:h, :h]), _inverted(lower[h:, h:])
+    lower[h:, :h] = blas.dtrmm(-1, b, blas.dtrmm(1, a, lower[h:, :h], side=1, lower=1), lower=1)
+    return lower
