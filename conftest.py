@@ -1,5 +1,6 @@
 """Settings for every test and notebook run."""
 
+import gc
 import os
 
 import pytest
@@ -10,6 +11,7 @@ collect_ignore_glob = ["tests/fixtures/*"]  # its notebooks are data, and must n
 os.environ["TQDM_DISABLE"] = "1"  # progress bars would put timings into notebook outputs
 # Tests run in parallel, where the numerical libraries' own threads would only collide.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+gc.set_threshold(50_000)  # or Python would search the thousands of collected tests again and again
 
 # --portable runs the library's and the workbook's tests, and of the rest only a sheet and `mark`.
 THE_REST = (
