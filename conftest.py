@@ -35,8 +35,10 @@ def pytest_addoption(parser):
 
 
 def pytest_ignore_collect(collection_path, config):
-    if collection_path.parent == config.rootpath / "exercises" and not config.getoption("twice"):
-        return True  # tests/tutor/test_exercises.py runs each blank sheet once
+    browser = collection_path == config.rootpath / "tests" / "browser"
+    sheet = collection_path.parent == config.rootpath / "exercises"  # test_exercises.py runs it too
+    if (browser or sheet) and not config.getoption("thorough"):
+        return True
     if config.getoption("portable") and collection_path.is_file():
         name = collection_path.relative_to(config.rootpath).as_posix()
         if name.startswith(THE_REST) and name not in A_SHEET_AND_MARK:

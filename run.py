@@ -1,7 +1,7 @@
 """Set the project up and run one task. It needs nothing but Python 3.11 or later.
 
 python run.py start      open your own copy of the course in JupyterLab
-python run.py test       run every test and every notebook
+python run.py test       run the tests and every notebook; --thorough adds the rest of CI's
 python run.py lint       run ruff, import-linter and mypy
 python run.py refresh    run notebooks, store their outputs and regenerate the exercises
 python run.py book       build the static book in build/book

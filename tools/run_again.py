@@ -1,4 +1,4 @@
-"""pytest's --twice: once nbval has run a notebook, run each cell again from the bottom up.
+"""pytest's --thorough: once nbval has run a notebook, run each cell again from the bottom up.
 
 The second pass uses the same kernel, and must repeat the first one's outputs, figures included.
 Going upwards is what reveals a reused name: from the top, each cell would repair the next.
@@ -27,7 +27,7 @@ def _figures(run: IPyNbCell) -> list[str]:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--twice", action="store_true", help="run each notebook's cells again")
+    parser.addoption("--thorough", action="store_true", help="every check that CI makes")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -40,7 +40,7 @@ def pytest_make_collect_report(
         for run in reversed(runs):
             uncover(run.cell)  # so that either pass is compared with a covered answer itself
             stored = run.cell.execution_count is not None  # an exercise sheet stores no outputs
-            if stored and collector.config.getoption("twice"):
+            if stored and collector.config.getoption("thorough"):
                 again = CellAgain.from_parent(
                     collector,
                     name=f"{run.name} again",

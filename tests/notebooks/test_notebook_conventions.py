@@ -174,7 +174,7 @@ def test_a_changed_output_and_a_cell_that_does_not_repeat_are_caught(tmp_path):
         "--nbval-current-env",
         "-p",
         "tools.run_again",
-        "--twice",
+        "--thorough",
         "-q",
         "--tb=no",
     ]
