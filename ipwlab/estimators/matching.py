@@ -185,9 +185,8 @@ def match(
         probability,
         balance,
         table,
-        data.copy(
-            deep=pd.__version__.startswith("2.")
-        ),  # pandas 3 copies a column when it is edited
+        # pandas 3 copies a column when it is edited, so only pandas 2 needs a copy now.
+        data.copy(deep=pd.__version__.startswith("2.")),
         how,
     )
     return warned(result)

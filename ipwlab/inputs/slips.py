@@ -53,8 +53,9 @@ def repeated_rows(table: Table) -> list[str]:
     covariates = _key([np.zeros(len(table.y)), *table.design.x.T])
     key, columns = _key([table.y, table.d, covariates]), [table.y, table.d, covariates]
     _, first, copies = np.unique(key, return_index=True, return_counts=True)
-    stacked = np.bincount(copies, copies)[3:].max(initial=0) > len(key) / 3
-    if len(first) < 20 or not (np.mean(copies > 1) >= 0.8 or stacked and len(key) >= 300):
+    copied = np.mean(copies > 1) >= 0.8
+    stacked = len(key) >= 300 and np.bincount(copies, copies)[3:].max(initial=0) > len(key) / 3
+    if len(first) < 20 or not (copied or stacked):
         return []
     if all(_distinct(values[first]) < 0.9 * len(first) for values in columns):
         return []

@@ -59,11 +59,7 @@ def entropy_weights(
         "standard error allows for that fit, and for the noise in the target's means."
     )
     hc3 = _jackknife(z, w1, target) * _jackknife(z, w0, target)
-    alone = (
-        f"Leverage: row {listed(table.index[hc3 > 1e3], 3)} alone balances a term, so the noise in "
-        "its outcome is missing from the interval. Merge its level with another."
-    )
-    doubts = (alone,) if hc3.max() > 1e3 else ()
+    doubts = _lone_rows(table, hc3)
     weighting = Weighting(
         table, w1, w0, *about, warnings=doubts, name="Entropy balancing", how=(how,), widening=hc3
     )
@@ -113,6 +109,16 @@ def _jackknife(z: Array, w: Fitted, target: Array) -> Array:
         left = np.maximum(1 - leverage[arm], target[arm] / w.value[arm])
         factor[arm] = 1 / left.clip(1e-6, 1)
     return factor
+
+
+def _lone_rows(table: Table, hc3: Array) -> tuple[str, ...]:
+    """A row with a leverage of one has a residual of zero, which no factor can restore."""
+    if not (alone := hc3 > 1e3).any():
+        return ()
+    return (
+        f"Leverage: row {listed(table.index[alone], 3)} alone balances a term, so the noise in "
+        "its outcome is missing from the interval. Merge its level with another.",
+    )
 
 
 def _out_of_reach(table: Table, z: Array, arm: Mask, target: Array, label: str) -> Refusal:
