@@ -94,9 +94,9 @@ def imputation(table: Table) -> list[str]:
         return []
     dropout = table.censoring.sources if table.censoring else ()
     used = dict.fromkeys([*table.roles, *table.design.sources, *table.others, *dropout])
-    idle = "censoring= did nothing, since the outcome's blanks were imputed. Leave it out."
-    return [
-        *it.doubts,
-        *it.left_out(used),
-        *[idle] * bool(table.censoring and str(table.outcome) in it.filled),
-    ]
+    doubts = [*it.doubts, *it.left_out(used)]
+    if table.censoring and table.observed.all() and str(table.outcome) in it.filled:
+        doubts.append(
+            "censoring= did nothing, since the outcome's blanks were imputed. Leave it out."
+        )
+    return doubts

@@ -294,6 +294,8 @@ def test_misuses_of_imputed_tables_are_named(holed, tables):
         lab.pool([ipw(tables[0]), ipw(tables[1], sample_weights=np.linspace(1, 2, len(holed)))])
     filled = lab.impute(holed.assign(y=holed.y.mask(holed.index < 50)), list(holed), m=2)[0]
     assert "censoring= did nothing" in " ".join(ipw(filled, censoring=X).warnings)
+    blank_again = filled.assign(y=filled.y.mask(filled.index < 50))
+    assert "did nothing" not in " ".join(ipw(blank_again, censoring=X).warnings)
 
 
 def test_a_pooled_result_has_means_a_table_one_and_an_e_value(tables):
