@@ -663,7 +663,7 @@ for name, people in populations.items():
 # %% [markdown] slideshow={"slide_type": "skip"}
 # The two agree, to within the noise of 200 studies. In the second world the estimate is badly biased all the same, which no standard error can reveal.
 #
-# With few rows, or a few heavy ones, that standard error is too small. Exact balance is a regression in disguise, and a regression passes close to its heaviest rows, so their residuals understate their noise. The library's interval therefore inflates each row's influence for its leverage, as HC3 standard errors do.
+# When a few rows carry much of the weight, as under weak overlap, that standard error is too small. Exact balance is a regression in disguise, and a regression passes close to its heaviest rows, so their residuals understate their noise. A row's **leverage** is the share of its fitted value that comes from its own outcome. The library's interval divides each reweighted row's influence by about one minus that share, a correction known in regression as HC3.
 #
 # ### Regression's weights for the job training
 #
